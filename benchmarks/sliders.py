@@ -2,6 +2,7 @@
 
     python -m benchmarks.sliders          # every notebook
     python -m benchmarks.sliders 08 09    # some
+    PRESSES=31 python -m benchmarks.sliders 09  # steadier figures
     python -m benchmarks.sliders --colab  # with 150 ms of latency, and no merging of slider values
 
 The peer is the usual way: `interact`, a new pyplot figure, and 100 NumPy checkerboard sweeps on
@@ -10,6 +11,7 @@ a play button is also timed while it plays. With --colab, the first slider of ea
 dragged for a second, and the time runs from the end of the drag to the last picture.
 """
 
+import os
 import re
 import statistics
 import sys
@@ -26,6 +28,8 @@ from benchmarks.timing import print_table
 from scripts.lab import LIKE_COLAB, Lab, open_in_lab
 from scripts.lessons import chosen
 
+# A picture waits up to 17 ms for the screen's next frame, so a median needs this many presses.
+PRESSES = int(os.environ.get("PRESSES", 7))
 USUAL_WAY = """
 import matplotlib.pyplot as plt, numpy as np
 from ipywidgets import interact
@@ -68,7 +72,7 @@ WATCH_DRAG = """image => {
     let last = 0, bytes = 0;
     image.addEventListener('load', () => {
         last = performance.now();
-        fetch(image.src).then(r => r.blob()).then(b => bytes = Math.max(bytes, b.size), () => {});
+        bytes = Math.max(bytes, image.src.length);
     });
     window.lag = new Promise(done => addEventListener('pointerup', () => {
         const end = performance.now();
@@ -90,7 +94,7 @@ def press(lab: Lab, handle: Locator, key: str, changes: int = 1) -> float | None
     return milliseconds
 
 
-def lag(lab: Lab, handle: Locator, repeats: int = 3, changes: int = 1) -> float:
+def lag(lab: Lab, handle: Locator, repeats: int = PRESSES, changes: int = 1) -> float:
     """Step away from the slider's value and back. The median time of the ways back."""
     at_top = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
     away, back = ("ArrowLeft", "ArrowRight") if at_top else ("ArrowRight", "ArrowLeft")
@@ -104,7 +108,7 @@ def lag(lab: Lab, handle: Locator, repeats: int = 3, changes: int = 1) -> float:
 def time_slider(lab: Lab, handle: Locator) -> tuple[float, float]:
     """Milliseconds at the opening value, and at the slower end."""
     opening = handle.evaluate(f"{SLIDER}.get(true)")
-    here, ends = lag(lab, handle, 5), []
+    here, ends = lag(lab, handle), []
     for end in ("min", "max"):
         handle.evaluate(f"{SLIDER}.set({handle.get_attribute(f'aria-value{end}')})")
         lab.page.wait_for_timeout(300)
@@ -123,7 +127,7 @@ def usual_way() -> float:
         with open_in_lab(path) as lab:
             lab.run_all()
             lab.page.locator(".jp-OutputArea img").wait_for()
-            return lag(lab, lab.slider("T"), 7)
+            return lag(lab, lab.slider("T"), 15)
 
 
 def explorers(lab: Lab) -> Iterator[tuple[str, Locator]]:
@@ -161,7 +165,7 @@ def rows(path: Path, usual: float, animations: list[tuple[object, ...]]) -> Iter
             with playing(cell) as fps:
                 if fps is not None and cell.locator(".noUi-handle").count():
                     # One picture may be on its way, so the second is sure to have the change.
-                    ms = lag(lab, cell.locator(".noUi-handle").first, 5, changes=2)
+                    ms = lag(lab, cell.locator(".noUi-handle").first, changes=2)
                     animations.append((path.name[:2], name, fps, ms))
 
 

@@ -28,7 +28,8 @@ class Easel:
         self.figure = Figure(dpi=DPI)
         self.canvas = FigureCanvasAgg(self.figure)
         self._axes_settings: Any = None
-        self._background_settings: Any = None
+        self._rest_settings: Any = None
+        self._xlim: Any = None
 
     def paint(self, plot: Plot, width: int, height: int) -> np.ndarray:
         """The plot as an RGB array of this size."""
@@ -36,7 +37,7 @@ class Easel:
         settings += (repr(plot.xticks), repr(plot.yticks))  # type: ignore[assignment]
         if settings != self._axes_settings:
             self._set_up_axes(plot, width, height)
-            self._axes_settings, self._background_settings = settings, None
+            self._axes_settings, self._rest_settings = settings, None
         ax = self.ax
         for artist in self._data():
             artist.remove()
@@ -50,21 +51,33 @@ class Easel:
         ax.autoscale_view()
         self._fix_limits(plot)
 
-        handles, labels = ax.get_legend_handles_labels()
-        background = (ax.get_xlim(), ax.get_ylim(), labels, [_look(h) for h in handles])
         data = sorted((a for a in self._data() if a.get_visible()), key=lambda a: a.zorder)
-        if background != self._background_settings:
-            self._lay_out(plot, handles, labels, width, height)
-            for artist in data:
-                artist.set_visible(False)
-            self.canvas.draw()
-            self._background = self.canvas.copy_from_bbox(self.figure.bbox)
-            self._background_settings = background
-        self.canvas.restore_region(self._background)
+        self._paint_background(plot, data, width, height)
         for artist in data:
-            artist.set_visible(True)
             ax.draw_artist(artist)
         return np.asarray(self.canvas.buffer_rgba())[:height, :width, :3].copy()
+
+    def _paint_background(self, plot: Plot, data: list[Any], width: int, height: int) -> None:
+        """The x axis is kept as a layer of its own, since a longer run changes nothing else."""
+        ax, canvas = self.ax, self.canvas
+        handles, labels = ax.get_legend_handles_labels()
+        rest = (plot.square and ax.get_xlim(), ax.get_ylim(), labels, [_look(h) for h in handles])
+        if rest != self._rest_settings:
+            self._lay_out(plot, handles, labels, width, height)
+            later = [ax.xaxis, *data]
+            for artist in later:
+                artist.set_visible(False)
+            canvas.draw()
+            for artist in later:
+                artist.set_visible(True)
+            self._rest = canvas.copy_from_bbox(self.figure.bbox)
+            self._rest_settings, self._xlim = rest, None
+        if ax.get_xlim() != self._xlim:
+            canvas.restore_region(self._rest)
+            if plot.axes:
+                ax.draw_artist(ax.xaxis)
+            self._background, self._xlim = canvas.copy_from_bbox(self.figure.bbox), ax.get_xlim()
+        canvas.restore_region(self._background)
 
     def _data(self) -> list[Any]:
         ax = self.ax

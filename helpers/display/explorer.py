@@ -95,7 +95,9 @@ class Explorer(widgets.VBox):
         self.experiment = Experiment(function, controls)
         self.error: BaseException | None = None
         self.frame: Frame | None = None  # The picture on show.
-        self.image = widgets.Image(layout={"display": "none", "object_fit": "contain"})
+        self.image = widgets.Image(
+            format="url", layout={"display": "none", "object_fit": "contain"}
+        )
         self.caption, self.status = Note(), Note()
         self.buttons: dict[str, widgets.Button] = {}
         self.pacer = Pacer(self.draw, self.step, fps)
@@ -204,14 +206,13 @@ class Explorer(widgets.VBox):
     def _show(self, shown: list[Any]) -> None:
         frame = self.sheet.frame([x for x in shown if not isinstance(x, Save)])
         self.frame, self._shown = frame, shown
-        with self.image.hold_sync():
-            self.image.format, self.image.value = frame.kind, frame.data
+        self.image.value = frame.url.encode()  # A page shows this a frame sooner than a file.
         layout = self.image.layout
         layout.width, layout.display = f"{frame.width}px", "block"
         layout.min_width = f"{round(0.8 * frame.width)}px"  # Any smaller, and it had better scroll.
         self.caption.say(frame.caption)
         if not self.pacer.playing:
-            self.pacer.alt = frame.alt
+            self.pacer.alt = frame.alt.removesuffix(frame.caption).strip()  # That stands below it.
         for label in _saves(shown):
             if label not in self.buttons:
                 self._add_button(label, partial(self._save, label))

@@ -79,32 +79,44 @@ def Probability(values: ArrayLike, title: str = "") -> Picture:
 def stack(parts: list[np.ndarray]) -> np.ndarray:
     """RGB arrays one above the other, centered on white."""
     width = max(part.shape[1] for part in parts)
-    return np.vstack([pad(part, width, len(part)) for part in parts])
+    return in_rows([[part] for part in parts], width)
 
 
-def pad(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Add white at both sides and below, up to this size."""
-    spare = width - rgb.shape[1]
-    sides = (0, height - len(rgb), spare // 2, spare - spare // 2)
-    return cv2.copyMakeBorder(rgb, *sides, cv2.BORDER_CONSTANT, value=(255, 255, 255))
+def in_rows(rows: list[list[np.ndarray]], width: int, margin: int = 0) -> np.ndarray:
+    """Centered rows of RGB arrays on white, each array at the top of a place `width` wide."""
+    tops = np.cumsum([0, *(max(map(len, row)) for row in rows)])
+    rgb = np.full((tops[-1] + margin, width * len(rows[0]), 3), 255, np.uint8)
+    for top, row in zip(tops, rows):
+        for place, part in enumerate(row):
+            left = (rgb.shape[1] - width * len(row)) // 2 + place * width
+            left += (width - part.shape[1]) // 2
+            rgb[top : top + len(part), left : left + part.shape[1]] = part
+    return rgb
 
 
 def _bytes(colors: Any) -> np.ndarray:
     return np.round(255 * to_rgba_array(colors)[:, :3]).astype(np.uint8)
 
 
+@lru_cache
+def _palette(cmap: str) -> np.ndarray:
+    return _bytes(matplotlib.colormaps[cmap](np.linspace(0, 1, 256)))[:, None]
+
+
 def _resize(levels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Enlarge to crisp squares; otherwise average."""
-    crisp = size[0] >= 3 * levels.shape[1]
-    return cv2.resize(levels, size, None, 0, 0, cv2.INTER_NEAREST if crisp else cv2.INTER_AREA)
+    """Enlarge to crisp squares, or else average. Near the same size, interpolating is quicker."""
+    scale = size[0] / levels.shape[1]
+    how = (
+        cv2.INTER_NEAREST if scale >= 3 else cv2.INTER_LINEAR if 0.7 < scale < 1 else cv2.INTER_AREA
+    )
+    return cv2.resize(levels, size, interpolation=how)
 
 
 def _colorize(levels: np.ndarray, cmap: str | None) -> np.ndarray:
     if levels.ndim == 2 and cmap is None:
         return cv2.cvtColor(levels, cv2.COLOR_GRAY2RGB)
     if levels.ndim == 2:
-        table = _bytes(matplotlib.colormaps[str(cmap)](np.linspace(0, 1, 256)))
-        return cv2.applyColorMap(levels, table[:, None])
+        return cv2.applyColorMap(levels, _palette(cmap))
     if levels.shape[2] == 3:
         return levels
     squares = (np.indices(levels.shape[:2]) // 10).sum(0) % 2  # A checkerboard shows through.

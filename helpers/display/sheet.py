@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import cv2
@@ -12,14 +13,21 @@ import numpy as np
 from IPython.display import display
 
 from helpers.display.easel import Easel
-from helpers.display.pictures import Picture, pad, stack
+from helpers.display.pictures import MARGIN, Picture, in_rows
 from helpers.display.plots import Plot
 from helpers.display.style import WIDTH, ZOOM, title_strip
 from helpers.imaging.files import encode
 
 Panel = Picture | Plot
 NARROWEST_PANEL, WIDEST_PANEL = 270, 760
-LARGEST_FILE = 95_000  # Bytes. More would slow an explorer on Colab.
+LARGEST_FILE = 74_000  # Bytes, and under 100 KB as a URL. More would slow an explorer on Colab.
+EXACTNESS = 1.25  # A PNG is exact, which is worth this many times the bytes of a JPEG.
+PNG = (".png", cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
+SHARP_COLOR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+JPEGS = [
+    (".jpeg", cv2.IMWRITE_JPEG_QUALITY, quality, *(SHARP_COLOR if quality >= 70 else ()))
+    for quality in (85, 70, 55, 40, 25, 15, 5)
+]
 
 # With ipykernel 7 a slider's callback runs beside the cells, and Matplotlib is not thread-safe.
 _drawing = threading.RLock()
@@ -34,6 +42,11 @@ class Frame:
     data: bytes
     caption: str
     alt: str
+
+    @property
+    def url(self) -> str:
+        """The file as text that a browser can show."""
+        return f"data:image/{self.kind};base64,{b64encode(self.data).decode()}"
 
     @property
     def width(self) -> int:
@@ -67,16 +80,14 @@ class Sheet:
                 else panel.paint(width, height)
                 for place, panel in enumerate(panels)
             ]
-        strips = [
-            _side_by_side(parts[row], width) for row in rows for parts in (titles, self.bodies)
-        ]
-        return stack([*strips, np.full((6, 1, 3), 255, np.uint8)])
+        strips = [parts[row] for row in rows for parts in (titles, self.bodies)]
+        return in_rows(strips, width, MARGIN)
 
     def frame(self, shown: Sequence[Any]) -> Frame:
         """Paint and compress a list of panels, in which strings make up the caption."""
         panels = [x for x in shown if not isinstance(x, str)]
         rgb, caption = self.paint(panels), " ".join(x for x in shown if isinstance(x, str))
-        kind, data = compress(rgb, lossless=all(isinstance(x, Plot) for x in panels))
+        kind, data = compress(rgb)
         alt = " ".join([*(f"{_describe(panel)}." for panel in panels), caption])
         return Frame(rgb, kind, data, caption, alt.strip())
 
@@ -87,25 +98,25 @@ def _describe(panel: Panel) -> str:
     return panel.title or f"A {type(panel).__name__.lower()}"
 
 
-def _side_by_side(parts: list[np.ndarray], width: int) -> np.ndarray:
-    height = max(map(len, parts))
-    return np.hstack([pad(part, width, height) for part in parts])
-
-
-def compress(rgb: np.ndarray, lossless: bool = False) -> tuple[str, bytes]:
+def compress(rgb: np.ndarray) -> tuple[str, bytes]:
     """The kind and bytes of a small file: "png" for plots and masks, and "jpeg" for photos."""
-    quick = (cv2.IMWRITE_PNG_COMPRESSION, 3, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
-    # Every tenth row tells a photo from a mask, in a tenth of the time.
-    if lossless or 10 * len(encode(rgb[::10], ".png", *quick)) < 1.3 * LARGEST_FILE:
-        data = encode(rgb, ".png", *quick)
-        if lossless or len(data) <= LARGEST_FILE:
-            return "png", data
-    sharp = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
-    for quality, color in [(85, sharp), (75, ()), (55, ()), (35, ()), (20, ()), (10, ())]:
-        data = encode(rgb, ".jpg", cv2.IMWRITE_JPEG_QUALITY, quality, *color)
-        if len(data) <= LARGEST_FILE:
-            break
-    return "jpeg", data
+    red, green, blue = cv2.split(rgb)
+    picture = red if np.array_equal(red, blue) and np.array_equal(red, green) else rgb
+    # A tenth of the rows, in bands as high as a JPEG's blocks, foretells a file's size.
+    bands = np.arange(len(picture)) // 8
+    sample = picture[bands % 10 == min(bands[-1], 5)]
+
+    @cache
+    def size(format: tuple) -> float:
+        return len(encode(sample, *format)) * len(picture) / len(sample)
+
+    formats = [PNG, *JPEGS] if size(PNG) < EXACTNESS * size(JPEGS[0]) else JPEGS
+    for format in formats:
+        if format is JPEGS[-1] or size(format) <= 1.1 * LARGEST_FILE:  # A forecast can err.
+            data = encode(picture, *format)
+            if len(data) <= LARGEST_FILE:
+                break
+    return format[0].removeprefix("."), data
 
 
 def bundle(kind: str, data: bytes, width: int, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -9,8 +9,10 @@ a symmetric proposal, K(x, y) = K(y, x), the ratio is just f(y) / f(x). Everythi
 logarithms, so a very small f does not underflow.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -95,7 +97,7 @@ def metropolis(
         starts = starts_for(proposal, starts, vectorized)
     rng = np.random.default_rng(rng)
 
-    root = None
+    root, copy = None, _copy
     if proposal is None:
         if warmup:
             log_f = for_rows(log_density, vectorized)
@@ -103,9 +105,10 @@ def metropolis(
             warmup = 0
         shape = starts.shape if vectorized else starts.shape[1:]
         proposal = _gaussian_proposal(np.asarray(step_size), root, shape, rng)
-        starts = starts if shape else starts.tolist()  # Python's floats are the quickest.
+        if not shape:  # Python's floats are the quickest, and nobody can change one.
+            starts, copy = starts.tolist(), float  # type: ignore[assignment]
 
-    loop = _in_lockstep if vectorized else _one_by_one
+    loop = _in_lockstep if vectorized else partial(_one_by_one, copy=copy)
     run = loop(log_density, starts, warmup + steps, proposal, log_proposal, rng)
     kept = np.s_[0 if chains is None else slice(None), warmup:]
     return Run(run.samples[kept], run.accepted[kept], None if root is None else root.T @ root)
@@ -118,9 +121,10 @@ def _one_by_one(
     proposal: Proposal,
     log_proposal: LogProposal | None,
     rng: np.random.Generator,
+    copy: Callable[[Any], Any],
 ) -> Run:
     """The textbook loop. The chains take turns, a batch of steps at a time."""
-    current = [(x, log_value("log_density", log_density(_copy(x)), x)) for x in starts]
+    current = [(x, log_value("log_density", log_density(copy(x)), x)) for x in starts]
     check_start([log_fx for _, log_fx in current], starts)
     paths: list[list[Any]] = [[] for _ in starts]
     accepted = np.zeros((len(starts), steps), dtype=bool)
@@ -129,17 +133,17 @@ def _one_by_one(
         for chain, path in enumerate(paths):
             x, log_fx = current[chain]
             for step, log_u in enumerate(log_uniforms(batch, (), rng).tolist(), batch.start):
-                y = proposal(_copy(x), rng)
-                log_fy = log_value("log_density", log_density(_copy(y)), y)
+                y = proposal(copy(x), rng)
+                log_fy = log_value("log_density", log_density(copy(y)), y)
                 log_ratio = log_fy - log_fx
                 if log_proposal is not None and log_fy > -inf:
-                    forward = log_value("log_proposal", log_proposal(_copy(x), _copy(y)), (x, y))
-                    backward = log_value("log_proposal", log_proposal(_copy(y), _copy(x)), (y, x))
+                    forward = log_value("log_proposal", log_proposal(copy(x), copy(y)), (x, y))
+                    backward = log_value("log_proposal", log_proposal(copy(y), copy(x)), (y, x))
                     if forward == -inf:
                         raise _impossible_proposal(x, y)
                     log_ratio += backward - forward
                 if log_u < log_ratio:
-                    x, log_fx = _copy(y), log_fy
+                    x, log_fx = copy(y), log_fy
                     accepted[chain, step] = True
                 path.append(x)
             current[chain] = x, log_fx
@@ -191,14 +195,14 @@ def _gaussian_proposal(
 ) -> Proposal:
     """y = x + z · step_size, or x + z @ root, for standard normal z, drawn in blocks for speed."""
 
-    def jumps() -> Iterator[Any]:
+    def blocks() -> Iterator[Any]:
         while True:
             z = rng.standard_normal((1 + 4096 // int(np.prod(shape)), *shape))
             block = step_size * z if root is None else z.reshape(-1, len(root)) @ root
-            yield from block.reshape(z.shape) if shape else block.ravel().tolist()
+            yield block.reshape(z.shape) if shape else block.ravel().tolist()
 
-    stream = jumps()
-    return lambda x, _: x + next(stream)
+    jumps = itertools.chain.from_iterable(blocks())
+    return lambda x, _: x + next(jumps)
 
 
 def _copy(state: Any) -> Any:

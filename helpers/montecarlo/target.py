@@ -64,6 +64,8 @@ def starts_for(proposal: Proposal, starts: list[Any], vectorized: bool) -> list[
 
 def log_value(name: str, value: Any, at: Any) -> float:
     """What the user's function returned, if it is the logarithm of a finite number."""
+    if type(value) is float and value < inf:  # The usual case, once in every step.
+        return value
     if not isinstance(value, float):
         array = np.asarray(value)
         if array.size != 1 or array.dtype.kind not in "fiu":

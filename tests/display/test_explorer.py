@@ -263,7 +263,8 @@ def test_render_gives_what_the_controls_would_and_leaves_them_alone():
     explorer.controls["step"].input.value = "10"
     for action in (explorer.restart, explorer.step, explorer.step):
         action()
-    assert (rendered.data, rendered.caption) == (explorer.image.value, explorer.caption.text)
+    assert rendered.url.encode() == explorer.image.value
+    assert rendered.caption == explorer.caption.text
 
 
 def test_the_still_holds_nothing_of_an_upload(monkeypatch):

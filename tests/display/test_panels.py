@@ -59,10 +59,11 @@ def test_photos_are_small_jpegs_and_plots_and_masks_are_exact():
     )
     for panels in ([Picture(photo), Probability(photo[..., 0])], 3 * [Picture(noise)]):
         frame = Sheet().frame(panels)
-        assert frame.kind == "jpeg" and len(frame.data) < 100_000
-    for panels in (PLOTS[:3], [Picture(photo[..., 0] > 0.5), PLOTS[0]]):
+        assert frame.kind == "jpeg" and len(frame.url) < 100_000
+    mask = Picture(photo[..., 0] > 0.5)
+    for panels in (PLOTS[:3], [mask, PLOTS[0]], [mask], [Picture(np.ones((1, 400)))]):
         frame = Sheet().frame(panels)
-        assert np.array_equal(Image.open(io.BytesIO(frame.data)), frame.rgb)
+        assert np.array_equal(Image.open(io.BytesIO(frame.data)).convert("RGB"), frame.rgb)
 
 
 def test_a_bar_that_is_cut_off_says_so():
