@@ -12,6 +12,7 @@ dragged for a second, and the time runs from the end of the drag to the last pic
 """
 
 import os
+import random
 import re
 import statistics
 import sys
@@ -90,7 +91,7 @@ def press(lab: Lab, handle: Locator, key: str, changes: int = 1) -> float | None
     handle.evaluate(WATCH, changes)
     handle.press(key)
     milliseconds = lab.page.evaluate("window.lag")
-    lab.page.wait_for_timeout(60)
+    lab.page.wait_for_timeout(random.uniform(60, 77))  # Out of step with the screen's frames.
     return milliseconds
 
 

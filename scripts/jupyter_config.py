@@ -1,17 +1,40 @@
 """JupyterLab's settings for the course: `jupyter lab --config scripts/jupyter_config.py`."""
 
+import asyncio
+import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 
+NOTICEABLE = 0.1  # seconds
+
 
 class PromptConnection(ZMQChannelsWebsocketConnection):
-    """Sends each message at once. TCP would hold a picture or its caption back for up to 40 ms."""
+    """The link between a kernel and its page, with two delays of a slider's picture taken out."""
 
     def connect(self) -> Any:
-        self.websocket_handler.set_nodelay(True)
+        self._held: dict[str, asyncio.TimerHandle] = {}
+        self.websocket_handler.set_nodelay(True)  # TCP would hold a message for up to 40 ms.
         return super().connect()
+
+    def handle_outgoing_message(self, stream: Any, outgoing_msg: list[Any]) -> None:
+        """Say that a widget keeps the kernel busy only once it has taken a noticeable time.
+
+        Otherwise the page redraws its icon, toolbar and status bar twice for every picture.
+        """
+        send = partial(super().handle_outgoing_message, stream, outgoing_msg)
+        _signature, header, parent, _, content, *_ = self.session.feed_identities(outgoing_msg)[1]
+        request = json.loads(parent)
+        if json.loads(header)["msg_type"] == "status" and request.get("msg_type") == "comm_msg":
+            if json.loads(content)["execution_state"] == "busy":
+                later = asyncio.get_running_loop().call_later(NOTICEABLE, send)
+                self._held[request["msg_id"]] = later
+                return
+            if request["msg_id"] in self._held:
+                self._held.pop(request["msg_id"]).cancel()
+        send()
 
 
 c = get_config()  # type: ignore[name-defined]  # noqa: F821

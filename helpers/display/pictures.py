@@ -38,6 +38,11 @@ class Picture:
     outline: ArrayLike | None = None
     text: ArrayLike | None = None
 
+    @property
+    def is_gray(self) -> bool:
+        """Whether it is painted without color."""
+        return np.ndim(self.values) == 2 and self.cmap is None and self.outline is None
+
     def paint(self, width: int, height: int) -> np.ndarray:
         """The panel as an RGB array of at most this size, plus any color bar."""
         values = np.asarray(self.values)
@@ -53,9 +58,9 @@ class Picture:
             palette = _bytes(["white", *COLORS])
             rgb = _resize(palette[np.where(values > 0, (values - 1) % len(COLORS) + 1, 0)], size)
         else:
-            levels = (values.astype(np.float32) - low) * np.float32(255 / ((high - low) or 1))
-            levels = np.fmin(np.fmax(levels, 0), 255) + 0.5  # Unlike clip, these drop NaN.
-            rgb = _colorize(_resize(levels.astype(np.uint8), size), self.cmap)
+            levels = (values.astype(np.float32, "C") - low) * np.float32(255 / ((high - low) or 1))
+            levels = cv2.convertScaleAbs(cv2.patchNaNs(levels.clip(0, 255), 0))  # To bytes.
+            rgb = _colorize(_resize(levels, size), self.cmap)
         if self.outline is not None:
             inside = cv2.resize(np.uint8(255) * (np.asarray(self.outline) > 0), size) > 127
             edge = cv2.morphologyEx(inside.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))

@@ -5,7 +5,6 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import cv2
@@ -21,7 +20,7 @@ from helpers.imaging.files import encode
 Panel = Picture | Plot
 NARROWEST_PANEL, WIDEST_PANEL = 270, 760
 LARGEST_FILE = 74_000  # Bytes, and under 100 KB as a URL. More would slow an explorer on Colab.
-EXACTNESS = 1.25  # A PNG is exact, which is worth this many times the bytes of a JPEG.
+BUSY = 0.15  # In most plots and masks, a smaller share of the pixels differ from the next one.
 PNG = (".png", cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
 SHARP_COLOR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 JPEGS = [
@@ -87,7 +86,8 @@ class Sheet:
         """Paint and compress a list of panels, in which strings make up the caption."""
         panels = [x for x in shown if not isinstance(x, str)]
         rgb, caption = self.paint(panels), " ".join(x for x in shown if isinstance(x, str))
-        kind, data = compress(rgb)
+        gray = all(isinstance(panel, Picture) and panel.is_gray for panel in panels)
+        kind, data = compress(cv2.extractChannel(rgb, 0) if gray else rgb)
         alt = " ".join([*(f"{_describe(panel)}." for panel in panels), caption])
         return Frame(rgb, kind, data, caption, alt.strip())
 
@@ -98,21 +98,15 @@ def _describe(panel: Panel) -> str:
     return panel.title or f"A {type(panel).__name__.lower()}"
 
 
-def compress(rgb: np.ndarray) -> tuple[str, bytes]:
+def compress(picture: np.ndarray) -> tuple[str, bytes]:
     """The kind and bytes of a small file: "png" for plots and masks, and "jpeg" for photos."""
-    red, green, blue = cv2.split(rgb)
-    picture = red if np.array_equal(red, blue) and np.array_equal(red, green) else rgb
     # A tenth of the rows, in bands as high as a JPEG's blocks, foretells a file's size.
     bands = np.arange(len(picture)) // 8
     sample = picture[bands % 10 == min(bands[-1], 5)]
-
-    @cache
-    def size(format: tuple) -> float:
-        return len(encode(sample, *format)) * len(picture) / len(sample)
-
-    formats = [PNG, *JPEGS] if size(PNG) < EXACTNESS * size(JPEGS[0]) else JPEGS
-    for format in formats:
-        if format is JPEGS[-1] or size(format) <= 1.1 * LARGEST_FILE:  # A forecast can err.
+    allowed = 1.1 * LARGEST_FILE * len(sample) / len(picture)  # A forecast can err.
+    is_photo = np.mean(sample[:, 1:] != sample[:, :-1]) > BUSY
+    for format in JPEGS if is_photo else [PNG, *JPEGS]:
+        if format is JPEGS[-1] or len(encode(sample, *format)) <= allowed:
             data = encode(picture, *format)
             if len(data) <= LARGEST_FILE:
                 break

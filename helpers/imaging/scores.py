@@ -23,8 +23,8 @@ def pixel_error(mask: ArrayLike, truth: ArrayLike) -> float:
     labeled = [is_labels(array) for array in pair]
     # An array of ones is a mask beside a mask, and labels beside labels.
     if any(labeled) and all(yes or np.all(array == 1) for yes, array in zip(labeled, pair)):
-        return float(np.mean(pair[0] != pair[1]))
-    return float(np.mean(to_mask(pair[0]) != to_mask(pair[1])))
+        return float(np.count_nonzero(pair[0] != pair[1]) / pair[0].size)
+    return float(np.count_nonzero(to_mask(pair[0]) != to_mask(pair[1])) / pair[0].size)
 
 
 def psnr(image: ArrayLike, truth: ArrayLike) -> float:

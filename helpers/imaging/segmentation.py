@@ -122,7 +122,7 @@ def segment(
         T = fitted_T if T is None else T
         theta = T * fitted_theta / fitted_T if theta is None else theta
         threshold = fitted_threshold if threshold is None else threshold
-    model = IsingModel(picture_field(gray, theta, threshold))
+    model = IsingModel(_field(gray, theta, threshold))
     spins = _first_spins(start, gray > threshold)
     probability, sample = ising_marginals(model, T, sweeps, burn_in, method, spins, rng)
     mask = probability > 0.5
@@ -139,6 +139,10 @@ def scaled_gray(image: ArrayLike) -> np.ndarray:
 
 def picture_field(image: ArrayLike, theta: float, threshold: float = 0.5) -> np.ndarray:
     """The field h = θ·2(g − threshold) of a picture, where g is `scaled_gray(image)`."""
+    return _field(scaled_gray(image), theta, threshold)
+
+
+def _field(g: np.ndarray, theta: float, threshold: float) -> np.ndarray:
     theta, threshold = finite("theta", theta), finite("threshold", threshold)
     if not 0 <= theta < LARGEST / 2:
         raise ValueError(f"theta must be at least 0 and below {LARGEST / 2:g}, not {theta:g}.")
@@ -146,7 +150,7 @@ def picture_field(image: ArrayLike, theta: float, threshold: float = 0.5) -> np.
         raise ValueError(
             f"threshold must be from 0 (the darkest pixel) to 1 (the brightest), not {threshold:g}."
         )
-    return theta * 2 * (scaled_gray(image) - threshold)
+    return theta * 2 * (g - threshold)
 
 
 def fit_picture(image: ArrayLike) -> tuple[float, float, float]:

@@ -190,7 +190,7 @@ class TestOneSitting:
         expect(says(lab)).to_contain_text("beta on=True")
         cell.get_by_role("slider", name="T", exact=True).press("ArrowUp")
         expect(says(lab)).to_contain_text("T=51")
-        expect(cell.get_by_alt_text("T=51")).to_be_visible()
+        expect(cell.get_by_alt_text("Photo. A picture. A picture.", exact=True)).to_be_visible()
         for name, key, result in [("Step", "Enter", "Frame 1."), ("Restart", "Space", "Frame 0.")]:
             lab.cell("def film").get_by_role("button", name=name).press(key)
             expect(lab.cell("def film").get_by_text(result, exact=True)).to_be_visible()
@@ -220,6 +220,17 @@ class TestOneSitting:
         lab.rerun("print('calls'", "f = 'mine'; print('calls'")
         lab.slider("T").press("ArrowRight")
         expect(says(lab)).to_contain_text(re.compile("T=52 .* mu .* sum=3"))
+
+    def test_a_slow_picture_shows_the_kernel_as_busy_and_then_as_idle(self, lab):
+        status = lab.page.locator(".jp-Notebook-ExecutionIndicator")
+        lab.rerun("time.sleep(0.04)\n    return", "time.sleep(2 * frame)\n    return")
+        lab.wait_until_idle()
+        expect(status).to_have_attribute("data-status", "idle")
+        press(lab, "Step")
+        expect(status).to_have_attribute("data-status", "busy")
+        expect(lab.cell("def film").get_by_text("Frame 1.", exact=True)).to_be_visible()
+        expect(status).to_have_attribute("data-status", "idle")
+        lab.rerun("time.sleep(2 * frame)", "time.sleep(0.04)")
 
     def test_restart_is_heard_while_playing(self, lab):
         play(lab)

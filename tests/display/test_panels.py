@@ -28,6 +28,15 @@ def test_a_reused_figure_paints_what_a_new_one_would(plot):
         assert np.array_equal(sheet.paint([plot]), expected)
 
 
+@pytest.mark.parametrize("options", [{}, {"square": True}, {"axes": False}])
+def test_a_new_x_axis_alone_is_painted_as_on_a_new_figure(options):
+    short, long = (Plot(x="x", xlim=(0, n), ylim=(0, 5), **options).line(X, X, "a") for n in (5, 9))
+    sheet = Sheet(height=150)
+    before = sheet.paint([short])
+    assert np.array_equal(sheet.paint([long]), Sheet(height=150).paint([long]))
+    assert np.array_equal(sheet.paint([short]), before)
+
+
 @pytest.mark.parametrize(
     "values",
     [[[False, True]], np.int8([[-1, 1]]), [[-0.5, 1.5]], np.uint8([[0, 255]]), [[np.nan, 1]]],
