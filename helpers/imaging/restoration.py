@@ -23,7 +23,7 @@ ESTIMATES = {"mean": line_means, "map": anneal_lines, "polished": line_means}
 # from a sixth of a pixel, which changes almost nothing, to 4, beyond which the chains mix too
 # slowly. Rough photos take the low line costs, and clean shapes the high ones.
 REACHES = tuple(2 ** (k / 2) for k in range(-5, 5))
-LINE_COSTS = (0.0, 1.0, 2.0, 3.0, 4.5)
+LINE_COSTS = (0.0, 1.0, 1.5, 2.0, 2.5, 3.0, 4.5)
 # The trials see 8 × 8 tiles of 32 × 32 pixels, so their cost does not grow with the picture.
 TILES, TILE = 8, 32
 
@@ -151,5 +151,12 @@ def _least_risk(
         steps = [(i - 1, j), (i, j - 1), (i + 1, j), (i, j + 1)]
         better = next((step for step in steps if risk(*step) < risk(i, j)), None)
         if better is None:
-            return lambdas[i], alphas[j]
+            left, below, right, above = (risk(*step) - risk(i, j) for step in steps)
+            return _between(lambdas, i, left, right), _between(alphas, j, below, above)
         i, j = better
+
+
+def _between(values: list[float], best: int, before: float, after: float) -> float:
+    """Where a parabola is least, if the neighbors of `values[best]` are worse by these amounts."""
+    shift = (before - after) / (before + after) / 2 if 0 < before + after < np.inf else 0
+    return float(np.interp(best + shift, range(len(values)), values))

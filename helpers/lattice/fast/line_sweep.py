@@ -193,10 +193,9 @@ def _shift_boundaries(
 
 
 @kernel
-def _sweeps(
-    chain: Chain, schedule: np.ndarray, keys: np.ndarray, f_sum: np.ndarray, lines_sum: np.ndarray
-) -> None:
-    """One sweep for each row (T, λ) of `schedule`, added to the sums unless they are empty."""
+def _sweeps(chain: Chain, schedule: np.ndarray, keys: np.ndarray, sums: tuple) -> None:
+    """One sweep for each row (T, λ) of `schedule`. It adds to those `sums` that are not empty."""
+    f_sum, lines_sum, misfit_sum = sums
     f, lines = chain.f, chain.lines.reshape(-1)
     first = len(f) // 2 - chain.sites  # The first pixel's cell comes after each color's margin.
     for t in range(len(schedule)):
@@ -210,6 +209,8 @@ def _sweeps(
             f_sum[i] += f[i]
         for i in range(len(lines_sum)):
             lines_sum[i] += lines[i]
+        for i in range(len(misfit_sum)):
+            misfit_sum[i] += (f[i] - chain.g[i]) ** 2
 
 
 class LineSampler:
@@ -229,26 +230,25 @@ class LineSampler:
         scratch = np.empty((4, sites), f32)
         self._chain = Chain(f, lines, g, inside, sites, layout.width, *terms, scratch)
 
-    def advance(self, T: ArrayLike, smoothness: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-        """Sweep once for each T and λ, one of which may be a single number. Return the state."""
-        self._run(T, smoothness, np.zeros(0), np.zeros(0, np.int32))
-        return self.state()
+    def advance(self, T: ArrayLike, smoothness: ArrayLike) -> tuple[np.ndarray, ...]:
+        """Sweep once for each T and λ, either of which may be a single number. Return f and l."""
+        self._run(T, smoothness, 0, 0, 0)
+        return self._on_grid(self._chain.f), self._on_grid(self._chain.lines.view(bool))
 
-    def average(self, T: np.ndarray, smoothness: float) -> tuple[np.ndarray, np.ndarray]:
-        """Sweep once for each T, and return the means of f and of l over those sweeps."""
-        f_sum, lines_sum = np.zeros(self._chain.f.size), np.zeros(self._chain.lines.size, np.int32)
-        self._run(T, smoothness, f_sum, lines_sum)
-        return self._on_grid((f_sum / len(T)).astype(f32), np.divide(lines_sum, len(T), dtype=f32))
+    def average(self, T: np.ndarray, smoothness: float, misfit: bool = False) -> tuple:
+        """Sweep once for each T. Return the means of f and l, or with `misfit` of f and (f − g)²."""
+        sums = self._run(T, smoothness, 1, 0 if misfit else 2, misfit)
+        return tuple(self._on_grid((total / len(T)).astype(f32)) for total in sums if total.size)
 
-    def state(self) -> tuple[np.ndarray, np.ndarray]:
-        """Copies of f, and of l as booleans."""
-        return self._on_grid(self._chain.f, self._chain.lines.view(bool))
-
-    def _run(self, T: ArrayLike, smoothness: ArrayLike, *sums: np.ndarray) -> None:
-        schedule = np.column_stack(np.broadcast_arrays(T, smoothness)).astype(f32)
-        for batch in batches(len(schedule), 20_000_000 // (self._chain.f.size + 100), "sweep"):
+    def _run(self, T: ArrayLike, smoothness: ArrayLike, *pictures: int) -> tuple[np.ndarray, ...]:
+        size, schedule = self._chain.f.size, np.column_stack(np.broadcast_arrays(T, smoothness))
+        sums = tuple(np.zeros(n * size, kind) for n, kind in zip(pictures, (float, np.int32, f32)))
+        for batch in batches(len(schedule), 20_000_000 // (size + 100), "sweep"):
             keys = draw_keys(self._rng, batch.stop - batch.start, 4, 2, 2).reshape(-1, 4, 2, 4)
-            _sweeps(self._chain, schedule[batch], keys, *sums)
+            _sweeps(self._chain, schedule[batch].astype(f32), keys, sums)
+        return sums
 
-    def _on_grid(self, f: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._layout.unpack(f.reshape(2, -1)), self._layout.unpack(lines.reshape(2, 2, -1))
+    def _on_grid(self, values: np.ndarray) -> np.ndarray:
+        """A copy in the picture's shape, or for lines in the shape (2, H, W)."""
+        grids = self._layout.unpack(values.reshape(-1, 2, self._layout.length))
+        return grids[0] if len(grids) == 1 else grids

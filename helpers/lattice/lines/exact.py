@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from helpers.lattice.cliques import boltzmann
-from helpers.lattice.lines.model import LineModel, as_lines, differences, within
+from helpers.lattice.lines.model import TEMPERATURES, LineModel, as_lines, differences, within
 
 MOST_EDGES = 12
 
@@ -34,7 +34,7 @@ def exact_line_posterior(model: LineModel, T: float = 1.0) -> LinePosterior:
 
     The picture may have at most 12 edges, as 3×3 pixels do, and the noise must be Gaussian.
     """
-    T, g = within("T", T, 1e-12, 1e6), model.observed
+    T, g = within("T", T, *TEMPERATURES), model.observed
     edges = 2 * g.size - sum(g.shape)
     if model.noise is None or edges > MOST_EDGES:
         raise ValueError(f"This needs Gaussian noise, and at most {MOST_EDGES} edges (3×3 pixels).")

@@ -25,6 +25,7 @@ from helpers.lattice.grid import real_array
 
 # V for each figure, after Geman and Geman. Where no line touches a corner, V = 0.
 ENDING, STRAIGHT, TURN, JUNCTION, CROSSING = 2.7, 0.9, 1.8, 1.8, 2.7
+TEMPERATURES = (1e-12, 1e6)  # The lowest and the highest.
 
 
 @dataclass(frozen=True, eq=False)
