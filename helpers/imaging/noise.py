@@ -2,8 +2,8 @@
 
 Write a small block of pixels as a sum of cosine waves. That is a rotation, so independent Gaussian
 noise gives every wave an independent amplitude of variance σ². The scene puts most of its own
-power into the slow waves. So the slow waves tell which blocks are plainest, and in those blocks
-the fast waves measure σ. Being independent of the slow ones, they are not biased by that choice.
+power into the slow waves, so the fast waves of the plainest blocks measure σ. Half the waves tell
+which blocks those are. The other half, being independent of them, are not biased by that choice.
 """
 
 import numpy as np
@@ -14,12 +14,12 @@ from scipy.fft import dctn
 from helpers.imaging.arrays import to_gray
 
 BLOCK = 8  # The side of a block, as in their method.
-# The next two lines were tuned on photos with added noise. We look at one block in SPARSITY, within
-# these limits, and measure in at least FEWEST_BLOCKS.
+# The rest were tuned on photos with added noise. We look at one block in SPARSITY, within these
+# limits, and measure in at least FEWEST_BLOCKS.
 SPARSITY, BLOCKS_SEEN = 8, (4096, 16384)
-FEWEST_BLOCKS = 50
-PLAIN = 1.5  # In pure noise, a twentieth of the blocks come within this factor of the plainest few.
-ROUGH = 2.5  # Slow waves this much stronger than fast ones mean texture. Tuned on photo crops.
+FEWEST_BLOCKS = 100
+PLAIN = 1.6  # Blocks that are within this factor of the plainest few count as plain too.
+CHANCE, ROUGH = 1.1, 1.6  # Middle or slow waves this much stronger than fast ones mean texture.
 MOST_CLIPPED = 1 / 16  # Clipping this share of Gaussian noise lowers its spread by 5%.
 LEAST_NOISE = 1e-6  # Callers divide by σ.
 
@@ -29,7 +29,7 @@ def estimate_noise(image: ArrayLike, cautious: bool = False) -> float:
 
     Blank, clipped and missing (NaN or masked) areas are left out. If the noise varies, this is σ
     where it is low. It must be independent from pixel to pixel: after JPEG compression or
-    enlarging, little of it is found. Grain that covers the whole picture counts as noise.
+    enlarging, little of it is found. Fine grain that covers the whole picture reads high.
 
     Args:
         cautious: whether to err low where even the plainest blocks are rough. There the estimate
@@ -40,16 +40,18 @@ def estimate_noise(image: ArrayLike, cautious: bool = False) -> float:
         return LEAST_NOISE
     power = _plain_power(blocks)
     # A median over waves ignores a regular pattern, which is strong in just a few.
-    quarter = blocks[0].size // 4
+    n = len(power)
     slow, middle, fast = map(
-        np.median, (power[:quarter], power[-3 * quarter : -quarter], power[-quarter:])
+        np.median, (power[: n // 2], power[n // 2 : -n // 4], power[-n // 6 :])
     )
+    if not fast:
+        return LEAST_NOISE
     # Noise has the same power at every speed. If the power is still falling, these blocks hold
     # texture too, and we follow the fall one step further.
-    sigma = np.sqrt(fast * (fast / middle) if fast < middle else fast)
-    if cautious and slow > ROUGH * fast:
-        sigma *= ROUGH * fast / slow
-    return max(float(sigma), LEAST_NOISE)
+    variance = fast / max(middle / fast / CHANCE, 1)
+    if cautious:  # The finest grain hardly falls at all, and shows only in the slow waves.
+        variance = min(variance, fast / max(slow / fast / ROUGH, 1) ** 2)
+    return max(float(np.sqrt(variance)), LEAST_NOISE)
 
 
 def _plain_power(blocks: np.ndarray) -> np.ndarray:
@@ -61,9 +63,13 @@ def _plain_power(blocks: np.ndarray) -> np.ndarray:
 
     by_speed = np.argsort(np.indices(blocks.shape[1:]).sum(axis=0).ravel(), kind="stable")[1:]
     power = dctn(blocks, axes=(1, 2), norm="ortho").reshape(len(blocks), -1)[:, by_speed] ** 2
-    roughness = power[:, : -(blocks[0].size // 4)].sum(axis=1)
-    least = np.sort(roughness)[:FEWEST_BLOCKS]
-    return power[roughness <= max(PLAIN * least[len(least) // 10], least[-1])].mean(axis=0)
+    means = np.empty(power.shape[1])
+    for half in (0, 1):  # Every second wave chooses the blocks, and the others are measured there.
+        roughness = power[:, half::2].sum(axis=1)
+        least = np.sort(roughness)[:FEWEST_BLOCKS]
+        plain = roughness <= max(PLAIN * least[len(least) // 10], least[-1])
+        means[1 - half :: 2] = power[plain, 1 - half :: 2].mean(axis=0)
+    return means
 
 
 def _blocks(g: np.ndarray) -> np.ndarray:
