@@ -55,12 +55,10 @@ class Picture:
         low, high = self.limits or (0, 255 if values.dtype == np.uint8 else 1)
 
         if self.cmap == "labels":
-            palette = _bytes(["white", *COLORS])
-            rgb = _resize(palette[np.where(values > 0, (values - 1) % len(COLORS) + 1, 0)], size)
+            colors = np.where(values > 0, (values - 1) % len(COLORS) + 1, 0)
+            rgb = _resize(_bytes(["white", *COLORS]).take(colors, axis=0), size)
         else:
-            levels = (values.astype(np.float32, "C") - low) * np.float32(255 / ((high - low) or 1))
-            levels = cv2.convertScaleAbs(cv2.patchNaNs(levels.clip(0, 255), 0))  # To bytes.
-            rgb = _colorize(_resize(levels, size), self.cmap)
+            rgb = _colorize(_resize(_levels(values, low, high), size), self.cmap)
         if self.outline is not None:
             inside = cv2.resize(np.uint8(255) * (np.asarray(self.outline) > 0), size) > 127
             edge = cv2.morphologyEx(inside.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
@@ -97,6 +95,14 @@ def in_rows(rows: list[list[np.ndarray]], width: int, margin: int = 0) -> np.nda
             left += (width - part.shape[1]) // 2
             rgb[top : top + len(part), left : left + part.shape[1]] = part
     return rgb
+
+
+def _levels(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Bytes that run from 0 at `low` to 255 at `high`. NaN becomes 0."""
+    if values.dtype == np.uint8 and (low, high) == (0, 255):
+        return values
+    levels = (values.astype(np.float32, "C") - low) * np.float32(255 / ((high - low) or 1))
+    return cv2.convertScaleAbs(cv2.patchNaNs(levels.clip(0, 255), 0))
 
 
 def _bytes(colors: Any) -> np.ndarray:

@@ -16,7 +16,7 @@ from helpers.imaging.arrays import to_gray
 BLOCK = 8  # The side of a block, as in their method.
 # The rest were tuned on photos with added noise. We look at one block in SPARSITY, within these
 # limits, and measure in at least FEWEST_BLOCKS.
-SPARSITY, BLOCKS_SEEN = 8, (4096, 16384)
+SPARSITY, BLOCKS_SEEN = 8, (3072, 16384)
 FEWEST_BLOCKS = 100
 PLAIN = 1.6  # Blocks that are within this factor of the plainest few count as plain too.
 CHANCE, ROUGH = 1.1, 1.6  # Middle or slow waves this much stronger than fast ones mean texture.
