@@ -5,6 +5,7 @@ To step through a kernel in a debugger, start Python with NUMBA_DISABLE_JIT=1 in
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -42,9 +43,6 @@ def _fingerprint(value: Any) -> bytes:
     return repr(value).encode() if isinstance(value, Number | str | np.generic) else b""
 
 
-def inline_kernel(function: Callable[..., Any]) -> Any:
-    """A `kernel` whose body is copied into the kernels that call it.
-
-    A call counts references to each array it passes, which can take longer than a little work.
-    """
-    return kernel(function, inline="always")
+# A `kernel` whose body is copied into the kernels that call it. A call counts references to each
+# array it passes, which can take longer than a little work.
+inline_kernel = partial(kernel, inline="always")

@@ -10,7 +10,7 @@ Two sites are neighbors if they share a clique. Marginals and conditionals are f
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -50,17 +50,16 @@ class GibbsDistribution:
     """
 
     potentials: Potentials
-    T: float
-    values: tuple[float, ...]
+    T: float = 1.0
+    values: tuple[float, ...] = (-1, 1)
     size: int = field(init=False)
     energies: np.ndarray = field(init=False)
     probabilities: np.ndarray = field(init=False)
     cliques: list[tuple[int, ...]] = field(init=False)
 
-    def __init__(
-        self, potentials: Potentials, T: float = 1.0, values: Iterable[float] = (-1, 1)
-    ) -> None:
-        vars(self).update(T=positive("T", T), values=tuple(values))
+    def __post_init__(self) -> None:
+        potentials = self.potentials
+        vars(self).update(T=positive("T", self.T), values=tuple(self.values))
         if len({finite("Each value", v) for v in self.values}) < max(len(self.values), 2):
             raise ValueError(f"values must be two or more different numbers, not {self.values}.")
         _check_cliques(potentials)
@@ -73,10 +72,8 @@ class GibbsDistribution:
             )
         energy = np.zeros(n * [k])  # Axis i runs through the values of site i.
         for clique, V in potentials.items():
-            name = f"The potential of {clique}"
-            table = [
-                finite(name, V(*x)) for x in itertools.product(self.values, repeat=len(clique))
-            ]
+            cases = itertools.product(self.values, repeat=len(clique))
+            table = [finite(f"The potential of {clique}", V(*x)) for x in cases]
             in_order = np.reshape(table, len(clique) * [k]).transpose(np.argsort(clique))
             energy += in_order.reshape([k if i in clique else 1 for i in range(n)])
         vars(self).update(energies=read_only(energy.flatten(order="F")))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.arguments import count, positive
+from helpers.arguments import count
 from helpers.lattice.fast.random_bits import draw_keys
 from helpers.running import batches
 
@@ -40,16 +40,19 @@ class Sampler:
         return values.copy()
 
 
+def as_temperatures(T: ArrayLike) -> np.ndarray:
+    """One temperature, or an array of them, as floats."""
+    given = np.asarray(T)
+    if given.dtype.kind not in "iuf" or not np.all((given > 0) & np.isfinite(given)):
+        raise ValueError(f"T must be a finite number above zero, or an array of them, not {given}.")
+    return given.astype(float)
+
+
 def inverse_temperatures(T: ArrayLike, sweeps: int) -> np.ndarray:
     """β = 1/T for each sweep."""
-    given, sweeps = np.asarray(T), count("sweeps", sweeps)
-    if given.ndim == 0:
-        positive("T", given.item())
-    elif given.shape != (sweeps,) or given.dtype.kind not in "iuf":
+    if np.shape(T) not in ((), (count("sweeps", sweeps),)):
         raise ValueError(f"T must be one number, or one number for each of the {sweeps} sweeps.")
-    elif not np.all((given > 0) & np.isfinite(given)):
-        raise ValueError("Every temperature in T must be a finite number above zero.")
-    return np.broadcast_to(1 / np.maximum(given.astype(float), COLDEST), sweeps)
+    return np.broadcast_to(1 / np.maximum(as_temperatures(T), COLDEST), sweeps)
 
 
 def run(

@@ -5,6 +5,7 @@ Sites are numbered row by row. A bond is stored with the site where it starts.
 
 import dataclasses
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,23 +23,24 @@ class Grid:
     """A field on the sites and a coupling on the bonds. `IsingModel` describes both."""
 
     field: np.ndarray
-    coupling: np.ndarray
-    neighbors: int
+    coupling: Any = 1.0  # A number or an array, which becomes an array.
+    neighbors: int = 4
     shape: tuple[int, int] = dataclasses.field(init=False)
     size: int = dataclasses.field(init=False)
     offsets: tuple[tuple[int, int], ...] = dataclasses.field(init=False)
     periodic = False
 
-    def __init__(self, field: np.ndarray, coupling: ArrayLike, neighbors: int) -> None:
-        one_of("neighbors", neighbors, (4, 8))
-        shape, offsets = field.shape[-2:], OFFSETS[: int(neighbors) // 2]
-        coupling, per_bond = real_array("coupling", coupling), (len(offsets), *shape)
-        if coupling.shape not in ((), per_bond):
+    def _settle(self, field: np.ndarray) -> None:
+        """Replace what was given by checked copies, once the model has checked its `field`."""
+        one_of("neighbors", self.neighbors, (4, 8))
+        shape, offsets = field.shape[-2:], OFFSETS[: int(self.neighbors) // 2]
+        c, per_bond = real_array("coupling", self.coupling), (len(offsets), *shape)
+        if c.shape not in ((), per_bond):
             raise ValueError(
-                f"coupling must be one number or have shape {per_bond}, not {coupling.shape}."
+                f"coupling must be one number or have shape {per_bond}, not {c.shape}."
             )
-        vars(self).update(field=field, coupling=coupling, neighbors=int(neighbors))
-        vars(self).update(shape=shape, size=shape[0] * shape[1], offsets=offsets)
+        vars(self).update(field=field, coupling=c, neighbors=2 * len(offsets), offsets=offsets)
+        vars(self).update(shape=shape, size=shape[0] * shape[1], periodic=bool(self.periodic))
 
     @cached_property
     def couplings(self) -> np.ndarray:
@@ -47,9 +49,7 @@ class Grid:
         couplings = np.full((len(self.offsets), rows, columns), self.coupling)
         for c, (down, right) in zip(couplings, self.offsets):
             if not self.periodic:
-                c[rows - down :] = 0
-                if right:
-                    c[:, -1 if right > 0 else 0] = 0
+                c[rows - down :] = c[:, columns - right :] = c[:, : max(-right, 0)] = 0
             elif down % rows == 0 and right % columns == 0:
                 c[:] = 0
         return read_only(couplings)

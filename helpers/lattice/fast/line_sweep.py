@@ -236,7 +236,7 @@ class LineSampler:
         return self._on_grid(self._chain.f), self._on_grid(self._chain.lines.view(bool))
 
     def average(self, T: np.ndarray, smoothness: float, misfit: bool = False) -> tuple:
-        """Sweep once for each T. Return the means of f and l, or with `misfit` of f and (f − g)²."""
+        """Sweep once for each T. Return the means of f and l, or with `misfit` f and (f − g)²."""
         sums = self._run(T, smoothness, 1, 0 if misfit else 2, misfit)
         return tuple(self._on_grid((total / len(T)).astype(f32)) for total in sums if total.size)
 

@@ -31,24 +31,17 @@ class IsingModel(Grid):
             are then joined twice. No site is its own neighbor.
     """
 
-    periodic: bool
+    periodic: bool = False
 
-    def __init__(
-        self,
-        field: ArrayLike,
-        coupling: ArrayLike = 1.0,
-        neighbors: int = 4,
-        periodic: bool = False,
-    ) -> None:
-        one_of("periodic", periodic, (False, True))
-        field = real_array("field", field)
+    def __post_init__(self) -> None:
+        one_of("periodic", self.periodic, (False, True))
+        field = real_array("field", self.field)
         if field.ndim != 2 or field.size == 0:
             raise ValueError(
                 f"field must be a 2-D array with at least one site, not of shape {field.shape}. "
                 "For no field, pass np.zeros((rows, columns))."
             )
-        super().__init__(field, coupling, neighbors)
-        vars(self).update(periodic=bool(periodic))
+        self._settle(field)
 
     def __repr__(self) -> str:
         boundary = "periodic" if self.periodic else "open"

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.arguments import count
+from helpers.lattice.driver import as_temperatures
 
 CRITICAL_T = 2 / math.log(1 + math.sqrt(2))  # About 2.269, where sinh 2β = 1.
 
@@ -91,7 +92,4 @@ def _size(size: int) -> int:
 
 
 def _beta(T: ArrayLike) -> np.ndarray:
-    given = np.asarray(T)
-    if given.dtype.kind not in "iuf" or not np.all((given > 0) & np.isfinite(given)):
-        raise ValueError(f"T must be a finite number above zero, or an array of them, not {T!r}.")
-    return 1 / np.maximum(given.astype(float), FROZEN)
+    return 1 / np.maximum(as_temperatures(T), FROZEN)

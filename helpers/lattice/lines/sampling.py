@@ -54,8 +54,8 @@ def stein_risk(model: LineModel, sweeps: int, rng: Seed = None) -> np.ndarray:
     """Each pixel's squared error in the posterior mean m, estimated without the truth.
 
     Under Gaussian noise, (m − g)² + 2 Var[f] − σ² has the same expectation, even if the prior is
-    wrong (Stein, 1981). Here Var[f] = E(f − g)² − (m − g)². We take the two factors of (m − g)² from
-    two chains, so that their errors do not add to it.
+    wrong (Stein, 1981). Here Var[f] = E(f − g)² − (m − g)². We take the two factors of (m − g)²
+    from two chains, so that their errors do not add to it.
     """
     average, g = partial(LineSampler.average, misfit=True), model.observed
     (m1, misfit1), (m2, misfit2) = _run_chains(average, model, 1, sweeps, 2, rng)

@@ -34,20 +34,18 @@ class PottsModel(Grid):
         neighbors: 4 or 8.
     """
 
-    def __init__(self, field: ArrayLike, coupling: ArrayLike = 1.0, neighbors: int = 4) -> None:
-        field = real_array("field", field)
+    def __post_init__(self) -> None:
+        field = real_array("field", self.field)
         if field.ndim != 3 or not 2 <= len(field) <= MOST_LABELS or field.size == 0:
             raise ValueError(
                 f"field must have shape (K, H, W), with 2 to {MOST_LABELS} labels K and at least "
                 f"one site, not {field.shape}."
             )
-        super().__init__(field, coupling, neighbors)
+        self._settle(field)
 
     def __repr__(self) -> str:
-        rows, columns = self.shape
-        return (
-            f"<PottsModel: {rows}×{columns}, {len(self.field)} labels, {self.neighbors} neighbors>"
-        )
+        K, rows, columns = self.field.shape
+        return f"<PottsModel: {rows}×{columns}, {K} labels, {self.neighbors} neighbors>"
 
     def energy(self, labels: ArrayLike) -> float:
         """J(x) of one labeling."""

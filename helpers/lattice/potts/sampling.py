@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.arguments import Seed
-from helpers.lattice.driver import COLDEST, inverse_temperatures, last_state, shares
+from helpers.lattice.driver import COLDEST, Sampler, inverse_temperatures, last_state, shares
 from helpers.lattice.fast.sweep import FastCheckerboard
 from helpers.lattice.grid import check_model
 from helpers.lattice.ising.annealing import anneal, cooling_schedule
 from helpers.lattice.ising.model import IsingModel, up_where
 from helpers.lattice.ising.rules import gibbs
-from helpers.lattice.ising.sampling import ising_marginals, sample_ising
 from helpers.lattice.potts.model import PottsModel
 
 
@@ -28,13 +27,8 @@ def sample_potts(
         start: the first labels; by default they are random.
         rng: a seed or a NumPy generator.
     """
-    rng = np.random.default_rng(rng)
-    labels = _start(model, start, rng)
-    if len(model.field) == 2:
-        ising, spins = model.as_ising(), up_where(labels == 1)
-        return _labels(sample_ising(ising, T, sweeps, start=spins, rng=rng))
-    betas = inverse_temperatures(T, sweeps)
-    return last_state(FastCheckerboard(model, labels, gibbs, betas), betas, rng)
+    betas, rng = inverse_temperatures(T, sweeps), np.random.default_rng(rng)
+    return _labels(last_state(_sampler(model, betas, start, rng), betas, rng))
 
 
 def potts_marginals(
@@ -50,14 +44,10 @@ def potts_marginals(
     The estimate is the share of sweeps after which the site had that label, leaving out the first
     `burn_in` of the `sweeps`. The other arguments are `sample_potts`'s.
     """
-    rng = np.random.default_rng(rng)
-    labels = _start(model, start, rng)
-    if len(model.field) == 2:
-        ising, spins = model.as_ising(), up_where(labels == 1)
-        first, spins = ising_marginals(ising, T, sweeps, burn_in, start=spins, rng=rng)
-        return np.stack([first, 1 - first]), _labels(spins)
-    betas, every_label = inverse_temperatures(T, sweeps), range(1, len(model.field) + 1)
-    return shares(FastCheckerboard(model, labels, gibbs, betas), betas, rng, burn_in, every_label)
+    betas, rng = inverse_temperatures(T, sweeps), np.random.default_rng(rng)
+    sampler, K = _sampler(model, betas, start, rng), len(model.field)
+    share, last = shares(sampler, betas, rng, burn_in, [1] if K == 2 else range(1, K + 1))
+    return np.concatenate([share, 1 - share]) if K == 2 else share, _labels(last)
 
 
 def anneal_potts(model: PottsModel, sweeps: int = 100, rng: Seed = None) -> np.ndarray:
@@ -72,12 +62,18 @@ def anneal_potts(model: PottsModel, sweeps: int = 100, rng: Seed = None) -> np.n
     return sample_potts(model, np.maximum(T, COLDEST), sweeps, model.field.argmax(0) + 1, rng)
 
 
-def _start(model: PottsModel, start: ArrayLike | None, rng: np.random.Generator) -> np.ndarray:
+def _sampler(
+    model: PottsModel, betas: np.ndarray, start: ArrayLike | None, rng: np.random.Generator
+) -> Sampler:
     check_model(model, PottsModel)
     if start is None:
         start = rng.integers(1, len(model.field), model.shape, np.uint8, endpoint=True)
-    return model.as_labels(start)
+    labels = model.as_labels(start)
+    if len(model.field) == 2:
+        return FastCheckerboard(model.as_ising(), up_where(labels == 1), gibbs, betas)
+    return FastCheckerboard(model, labels, gibbs, betas)
 
 
-def _labels(spins: np.ndarray) -> np.ndarray:
-    return ((3 - spins) // 2).astype(np.uint8)
+def _labels(state: np.ndarray) -> np.ndarray:
+    """Labels as they are, or the labels 1 and 2 for the spins +1 and −1."""
+    return state if state.dtype == np.uint8 else ((3 - state) // 2).astype(np.uint8)
