@@ -22,22 +22,17 @@ def source_side(model: Grid) -> np.ndarray:
     room = model.couplings_by_site().astype(float, copy=False).ravel()
     forest = np.sign(supply).astype(np.int8)  # +1 for the source's, −1 for the sink's, 0 for none.
     parent, waiting = np.full(n, ROOT, np.int8), np.ones(n, bool)
-    state = (supply, room, forest, parent, waiting, np.arange(n), *np.zeros((3, n), int))
-    done, queued, clock = 0, n, 0
+    state = (supply, room, forest, parent, waiting, np.arange(n), np.zeros(n, int))
+    done, queued = 0, n
     while done < queued:
-        done, queued, clock = _search(state, edges, steps, done, queued, clock)
+        done, queued = _search(state, edges, steps, done, queued)
     return forest.reshape(model.shape) > 0
 
 
 @kernel
-def _search(
-    state: tuple, edges: np.ndarray, steps: np.ndarray, done: int, queued: int, clock: int
-) -> tuple[int, int, int]:
-    """Work through the `queue`, a ring of the sites from which a forest might grow.
-
-    A site's `depth` below its root was right when the `clock`, which counts paths, showed `stamp`.
-    """
-    supply, room, forest, parent, waiting, queue, orphans, depth, stamp = state
+def _search(state: tuple, edges: np.ndarray, steps: np.ndarray, done: int, queued: int) -> tuple:
+    """Work through the `queue`, a ring of the sites from which a forest might grow."""
+    supply, room, forest, parent, waiting, queue, orphans = state
     n, degree, half = len(supply), steps.shape[1], steps.shape[1] // 2
 
     def neighbor(i: int, k: int) -> int:  # Seen from there, i lies in direction k ^ half.
@@ -78,7 +73,7 @@ def _search(
             amount = min(amount, abs(supply[j]))
         room[pipe(i, touch, side)] -= amount
         room[pipe(i, touch, -side)] += amount
-        clock, adopted, lost = clock + 1, 0, 0
+        adopted = lost = 0
         for j in ends:
             while parent[j] != ROOT:
                 k = parent[j]
@@ -99,17 +94,12 @@ def _search(
                 if forest[j] != side or room[pipe(i, k, -side)] == 0:
                     continue
                 above, climb = j, 0
-                while parent[above] >= 0 and stamp[above] != clock:
+                while parent[above] >= 0:
                     above, climb = neighbor(above, parent[above]), climb + 1
-                if parent[above] != ORPHAN:
-                    climb += 0 if parent[above] == ROOT else depth[above]
-                    if climb < least:
-                        best, least = k, climb
-                    while j != above:  # Note the depths, to shorten the next climb.
-                        depth[j], stamp[j] = climb, clock
-                        j, climb = neighbor(j, parent[j]), climb - 1
+                if parent[above] == ROOT and climb < least:
+                    best, least = k, climb
             if best != ORPHAN:
-                parent[i], depth[i], stamp[i] = best, least + 1, clock
+                parent[i] = best
                 continue
             forest[i] = 0
             for k in range(degree):  # Its children are orphans now, and others may grow into it.
@@ -118,4 +108,4 @@ def _search(
                     queued = wake(j, queued)
                 if forest[j] == side and parent[j] == k ^ half:
                     parent[j], orphans[lost % n], lost = ORPHAN, j, lost + 1
-    return done, queued, clock
+    return done, queued
