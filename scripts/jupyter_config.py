@@ -25,7 +25,8 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
         Otherwise the page redraws its icon, toolbar and status bar twice for every picture.
         """
         send = partial(super().handle_outgoing_message, stream, outgoing_msg)
-        _signature, header, parent, _, content, *_ = self.session.feed_identities(outgoing_msg)[1]
+        parts: list[Any] = self.session.feed_identities(outgoing_msg)[1]
+        _signature, header, parent, _metadata, content, *_buffers = parts
         request = json.loads(parent)
         if json.loads(header)["msg_type"] == "status" and request.get("msg_type") == "comm_msg":
             if json.loads(content)["execution_state"] == "busy":

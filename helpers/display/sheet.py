@@ -20,13 +20,13 @@ from helpers.imaging.files import encode
 Panel = Picture | Plot
 NARROWEST_PANEL, WIDEST_PANEL = 270, 760
 LARGEST_FILE = 74_000  # Bytes, and under 100 KB as a URL. More would slow an explorer on Colab.
-BUSY = 0.15  # In most plots and masks, a smaller share of the pixels differ from the next one.
+BUSY = 60_000  # If more pixels than this differ from the next one, a PNG will hardly fit.
+# Formats: an extension, and options for OpenCV. The best JPEGs keep their colors sharp.
 PNG = (".png", cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
-SHARP_COLOR = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
-JPEGS = [
-    (".jpeg", cv2.IMWRITE_JPEG_QUALITY, quality, *(SHARP_COLOR if quality >= 70 else ()))
-    for quality in (85, 70, 55, 40, 25, 15, 5)
-]
+JPEG = (".jpeg", cv2.IMWRITE_JPEG_QUALITY)
+SHARP = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+JPEGS: list[Any] = [(*JPEG, quality, *SHARP) for quality in (85, 70)]
+JPEGS += [(*JPEG, quality) for quality in (70, 55, 40, 25, 15, 5)]
 
 # With ipykernel 7 a slider's callback runs beside the cells, and Matplotlib is not thread-safe.
 _drawing = threading.RLock()
@@ -98,17 +98,17 @@ def _describe(panel: Panel) -> str:
     return panel.title or f"A {type(panel).__name__.lower()}"
 
 
-def compress(picture: np.ndarray) -> tuple[str, bytes]:
+def compress(picture: np.ndarray, largest: int = LARGEST_FILE) -> tuple[str, bytes]:
     """The kind and bytes of a small file: "png" for plots and masks, and "jpeg" for photos."""
     # A tenth of the rows, in bands as high as a JPEG's blocks, foretells a file's size.
     bands = np.arange(len(picture)) // 8
     sample = picture[bands % 10 == min(bands[-1], 5)]
-    allowed = 1.1 * LARGEST_FILE * len(sample) / len(picture)  # A forecast can err.
-    is_photo = np.mean(sample[:, 1:] != sample[:, :-1]) > BUSY
+    allowed = 1.1 * largest * len(sample) / len(picture)  # A forecast can err.
+    is_photo = np.mean(sample[:, 1:] != sample[:, :-1]) * picture.shape[0] * picture.shape[1] > BUSY
     for format in JPEGS if is_photo else [PNG, *JPEGS]:
         if format is JPEGS[-1] or len(encode(sample, *format)) <= allowed:
             data = encode(picture, *format)
-            if len(data) <= LARGEST_FILE:
+            if len(data) <= largest:
                 break
     return format[0].removeprefix("."), data
 

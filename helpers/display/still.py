@@ -40,7 +40,7 @@ def display_with_still(
         lines = [frame.caption, WAKE]
     rgb = stack([*parts, *(title_strip(line, WIDTH) for line in lines)])
     alt = f"{frame.alt if frame else lines[0]} {WAKE}"
-    kind, file = compress(rgb)
+    kind, file = compress(rgb, largest=110_000)  # It travels only once.
     data, metadata = bundle(kind, file, WIDTH, alt)
     view = {"version_major": 2, "version_minor": 0, "model_id": model_id}
     display(data | {WIDGET: view, "text/plain": text}, metadata=metadata, raw=True)

@@ -50,7 +50,7 @@ def estimate_noise(image: ArrayLike, cautious: bool = False) -> float:
     # texture too, and we follow the fall one step further.
     variance = fast / max(middle / fast / CHANCE, 1)
     if cautious:  # The finest grain hardly falls at all, and shows only in the slow waves.
-        variance = min(variance, fast / max(slow / fast / ROUGH, 1) ** 2)
+        variance /= max(slow / fast / ROUGH, 1) ** 2
     return max(float(np.sqrt(variance)), LEAST_NOISE)
 
 

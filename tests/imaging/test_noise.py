@@ -73,3 +73,15 @@ def test_caution_matters_only_where_nothing_is_plain():
     plain, rough = noisy(SHAPES, 0.01), noisy(0.08 * grain(0.65), 0.01)
     assert estimate_noise(plain, cautious=True) == estimate_noise(plain)
     assert estimate_noise(rough, cautious=True) < 0.0125 < estimate_noise(rough)
+
+
+@pytest.mark.parametrize("width", [0.5, 0.55, 0.6])
+def test_caution_sees_through_grain_that_is_nearly_white(width):
+    """Removing noise of √2 σ would do as much harm as good."""
+    assert estimate_noise(noisy(0.04 * grain(width), 0.01), cautious=True) < 0.01 * np.sqrt(2)
+
+
+def test_choosing_the_plainest_blocks_does_not_bias_pure_noise():
+    noises = np.random.default_rng(0).normal(size=(20, 96, 96))
+    for cautious in (False, True):
+        assert np.mean([estimate_noise(g, cautious) for g in noises]) == pytest.approx(1, abs=0.03)

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import LineModel, exact_line_posterior, example_image, psnr, restore, shaded_shapes
+from helpers.imaging import restoration
 
 TRUTH = shaded_shapes(96, rng=100)
 
@@ -28,8 +29,10 @@ def test_a_photo_is_no_worse_than_before(name, sigma):
     assert psnr(restore(g, rng=0).image, photo) > psnr(g, photo)
 
 
-def test_texture_all_over_is_not_wiped_out():
-    texture = cv2.GaussianBlur(np.random.default_rng(1).normal(0.5, 0.2, (96, 96)), (0, 0), 0.65)
+@pytest.mark.parametrize("spread, width", [(0.2, 0.65), (0.06, 0.5)])
+def test_texture_all_over_is_not_wiped_out(spread, width):
+    white = np.random.default_rng(1).normal(0.5, spread, (96, 96))
+    texture = cv2.GaussianBlur(white, (0, 0), width)
     g = np.random.default_rng(0).normal(texture, 0.01)
     assert psnr(restore(g, rng=0).image, texture) > psnr(g, texture) - 0.1
 
@@ -54,6 +57,18 @@ def test_what_is_given_is_kept_and_the_rest_is_chosen():
     assert restore(g, smoothness=70, rng=0).model.smoothness == 70
     assert restore(g, line_cost=0, rng=0).model.line_cost == 0
     assert restore(g, line_cost=2.5, rng=0).model.smoothness > 70
+
+
+def test_the_search_finds_a_least_risk_that_lies_between_its_trials(monkeypatch):
+    def risk(model, sweeps, seed):
+        bowl = (model.smoothness - 23) ** 2 + (model.line_cost - 1.6) ** 2
+        return np.full(model.observed.shape, bowl)
+
+    monkeypatch.setattr(restoration, "stein_risk", risk)
+    model = LineModel(noisy(0.08)[:8, :8], 0, 0, noise=0.08)
+    found = restoration._least_risk(model, [10, 20, 30, 40, 50, 60], [0, 1, 2, 3], 3, 0)
+    assert found == pytest.approx((23, 1.6))
+    assert restoration._least_risk(model, [30, 40], [2], 3, 0) == (30, 2)  # No step beyond an end.
 
 
 def test_the_default_and_polished_are_the_mean():

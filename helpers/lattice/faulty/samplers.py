@@ -19,7 +19,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from helpers.arguments import Seed, count, one_of, positive
 from helpers.chains.distributions import total_variation
@@ -53,7 +52,7 @@ class FaultySampler:
     T: float
     mistakes: tuple[str, ...]
 
-    def __init__(self, field: ArrayLike, T: float, mistakes: Iterable[str] = ()) -> None:
+    def __init__(self, field: Any, T: float, mistakes: Iterable[str] = ()) -> None:
         mistakes = (mistakes,) if isinstance(mistakes, str) else tuple(mistakes)
         for mistake in mistakes:
             one_of("Each mistake", mistake, MISTAKES)
