@@ -24,6 +24,13 @@ def finite(name: str, value: Any) -> float:
     return float(value)
 
 
+def within(name: str, value: Any, low: float, high: float) -> float:
+    """Return `value` as a float, if it lies from `low` to `high`."""
+    if not low <= finite(name, value) <= high:
+        raise ValueError(f"{name} must lie between {low:g} and {high:g}, not {value!r}.")
+    return float(value)
+
+
 def count(name: str, value: Any, minimum: int = 0) -> int:
     """Return `value` as an int, if it is a whole number of at least `minimum`."""
     if not (isinstance(value, Integral) and int(value) >= minimum):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.arguments import count, finite, one_of
+from helpers.arguments import count, one_of, within
 from helpers.chains.markov import MarkovChain
 
 MAX_STATES = 10_000  # The matrix of a chain this large takes 800 MB.
@@ -14,19 +14,13 @@ def _size(name: str, value: int, minimum: int, maximum: int = MAX_STATES) -> int
     return int(value)
 
 
-def _probability(name: str, value: float) -> float:
-    if not 0 <= finite(name, value) <= 1:
-        raise ValueError(f"{name} is a probability and must lie between 0 and 1, not {value!r}.")
-    return float(value)
-
-
 def drunks_walk(n: int = 4, right: float = 0.5, walls: str = "hold") -> MarkovChain:
     """A walk on the positions 0, …, n − 1 that steps right with probability `right`, or else left.
 
     `walls` says what happens at the two ends. With "hold", a step into the wall leaves the walker
     where he is. With "reflect", he always steps back inward. With "absorb", he stays for good.
     """
-    n, right = _size("n", n, 2), _probability("right", right)
+    n, right = _size("n", n, 2), within("right", right, 0, 1)
     one_of("walls", walls, ("hold", "reflect", "absorb"))
     P = right * np.eye(n, k=1) + (1 - right) * np.eye(n, k=-1)
     if walls == "hold":
@@ -52,7 +46,7 @@ def ring_walk(n: int, clockwise: float = 0.5, stay: float = 0.0) -> MarkovChain:
     `clockwise`, or else to i − 1. On three or more states, it is reversible only without a drift.
     """
     here = np.eye(_size("n", n, 2))
-    clockwise, stay = _probability("clockwise", clockwise), _probability("stay", stay)
+    clockwise, stay = within("clockwise", clockwise, 0, 1), within("stay", stay, 0, 1)
     move = clockwise * np.roll(here, 1, axis=1) + (1 - clockwise) * np.roll(here, -1, axis=1)
     return MarkovChain(stay * here + (1 - stay) * move)
 
@@ -64,7 +58,7 @@ def two_rooms(door: float, room: int = 4) -> MarkovChain:
     succeeds only with probability `door`. Otherwise the walker stays put. The stationary
     distribution is uniform however narrow the door is, as long as it is open.
     """
-    door, room = _probability("door", door), _size("room", room, 1, MAX_STATES // 2)
+    door, room = within("door", door, 0, 1), _size("room", room, 1, MAX_STATES // 2)
     P = drunks_walk(2 * room).P.copy()
     for here, there in (room - 1, room), (room, room - 1):
         P[here, there] = door / 2

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from helpers.arguments import within
 from helpers.lattice.cliques import boltzmann
-from helpers.lattice.lines.model import TEMPERATURES, LineModel, as_lines, differences, within
+from helpers.lattice.lines.model import TEMPERATURES, LineModel, as_lines, differences
 
 MOST_EDGES = 12
 

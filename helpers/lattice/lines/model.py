@@ -20,12 +20,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.arguments import finite
+from helpers.arguments import within
 from helpers.lattice.grid import real_array
 
 # V for each figure, after Geman and Geman. Where no line touches a corner, V = 0.
 ENDING, STRAIGHT, TURN, JUNCTION, CROSSING = 2.7, 0.9, 1.8, 1.8, 2.7
-TEMPERATURES = (1e-12, 1e6)  # The lowest and the highest.
+TEMPERATURES = (1e-12, 1e6)  # Like the ranges below, what the sweep's float32 arithmetic can bear.
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +125,3 @@ def as_lines(lines: ArrayLike) -> np.ndarray:
     lines = lines.astype(bool)
     lines[0, :, -1] = lines[1, -1, :] = False
     return lines
-
-
-def within(name: str, value: Any, low: float, high: float) -> float:
-    """Return `value`, if it lies in a range that the sweep's float32 arithmetic can bear."""
-    if not low <= finite(name, value) <= high:
-        raise ValueError(f"{name} must lie between {low:g} and {high:g}, not {value!r}.")
-    return float(value)

@@ -11,9 +11,9 @@ from itertools import repeat
 
 import numpy as np
 
-from helpers.arguments import Seed, count
+from helpers.arguments import Seed, count, within
 from helpers.lattice.fast.line_sweep import LineSampler
-from helpers.lattice.lines.model import TEMPERATURES, LineModel, within
+from helpers.lattice.lines.model import TEMPERATURES, LineModel
 from helpers.running import in_parallel
 
 Pair = tuple[np.ndarray, ...]  # A picture of shape (H, W), and lines of shape (2, H, W).
