@@ -72,8 +72,9 @@ class GibbsDistribution:
             )
         energy = np.zeros(n * [k])  # Axis i runs through the values of site i.
         for clique, V in potentials.items():
+            name = f"The potential of {clique}"
             cases = itertools.product(self.values, repeat=len(clique))
-            table = [finite(f"The potential of {clique}", V(*x)) for x in cases]
+            table = [finite(name, V(*x)) for x in cases]
             in_order = np.reshape(table, len(clique) * [k]).transpose(np.argsort(clique))
             energy += in_order.reshape([k if i in clique else 1 for i in range(n)])
         vars(self).update(energies=read_only(energy.flatten(order="F")))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.arguments import count
+from helpers.arguments import count, positive
 from helpers.lattice.fast.random_bits import draw_keys
 from helpers.running import batches
 
@@ -44,13 +44,16 @@ def as_temperatures(T: ArrayLike) -> np.ndarray:
     """One temperature, or an array of them, as floats."""
     given = np.asarray(T)
     if given.dtype.kind not in "iuf" or not np.all((given > 0) & np.isfinite(given)):
-        raise ValueError(f"T must be a finite number above zero, or an array of them, not {given}.")
+        raise ValueError(f"T must be a finite number above zero, or an array of them, not {T!r}.")
     return given.astype(float)
 
 
 def inverse_temperatures(T: ArrayLike, sweeps: int) -> np.ndarray:
     """β = 1/T for each sweep."""
-    if np.shape(T) not in ((), (count("sweeps", sweeps),)):
+    sweeps = count("sweeps", sweeps)
+    if np.ndim(T) == 0:
+        T = positive("T", np.asarray(T).item())
+    elif np.shape(T) != (sweeps,):
         raise ValueError(f"T must be one number, or one number for each of the {sweeps} sweeps.")
     return np.broadcast_to(1 / np.maximum(as_temperatures(T), COLDEST), sweeps)
 

@@ -49,7 +49,9 @@ class Grid:
         couplings = np.full((len(self.offsets), rows, columns), self.coupling)
         for c, (down, right) in zip(couplings, self.offsets):
             if not self.periodic:
-                c[rows - down :] = c[:, columns - right :] = c[:, : max(-right, 0)] = 0
+                c[rows - down :] = 0
+                if right:
+                    c[:, -1 if right > 0 else 0] = 0
             elif down % rows == 0 and right % columns == 0:
                 c[:] = 0
         return read_only(couplings)

@@ -232,21 +232,23 @@ class LineSampler:
 
     def advance(self, T: ArrayLike, smoothness: ArrayLike) -> tuple[np.ndarray, ...]:
         """Sweep once for each T and λ, either of which may be a single number. Return f and l."""
-        self._run(T, smoothness, 0, 0, 0)
+        self._run(T, smoothness, np.zeros(0), np.zeros(0, np.int32), np.zeros(0, f32))
         return self._on_grid(self._chain.f), self._on_grid(self._chain.lines.view(bool))
 
     def average(self, T: np.ndarray, smoothness: float, misfit: bool = False) -> tuple:
         """Sweep once for each T. Return the means of f and l, or with `misfit` f and (f − g)²."""
-        sums = self._run(T, smoothness, 1, 0 if misfit else 2, misfit)
-        return tuple(self._on_grid((total / len(T)).astype(f32)) for total in sums if total.size)
+        size = self._chain.f.size
+        f_sum, lines_sum = np.zeros(size), np.zeros(0 if misfit else 2 * size, np.int32)
+        misfit_sum = np.zeros(size if misfit else 0, f32)
+        self._run(T, smoothness, f_sum, lines_sum, misfit_sum)
+        second = np.divide(misfit_sum if misfit else lines_sum, len(T), dtype=f32)
+        return self._on_grid((f_sum / len(T)).astype(f32)), self._on_grid(second)
 
-    def _run(self, T: ArrayLike, smoothness: ArrayLike, *pictures: int) -> tuple[np.ndarray, ...]:
-        size, schedule = self._chain.f.size, np.column_stack(np.broadcast_arrays(T, smoothness))
-        sums = tuple(np.zeros(n * size, kind) for n, kind in zip(pictures, (float, np.int32, f32)))
-        for batch in batches(len(schedule), 20_000_000 // (size + 100), "sweep"):
+    def _run(self, T: ArrayLike, smoothness: ArrayLike, *sums: np.ndarray) -> None:
+        schedule = np.column_stack(np.broadcast_arrays(T, smoothness)).astype(f32)
+        for batch in batches(len(schedule), 20_000_000 // (self._chain.f.size + 100), "sweep"):
             keys = draw_keys(self._rng, batch.stop - batch.start, 4, 2, 2).reshape(-1, 4, 2, 4)
-            _sweeps(self._chain, schedule[batch].astype(f32), keys, sums)
-        return sums
+            _sweeps(self._chain, schedule[batch], keys, sums)
 
     def _on_grid(self, values: np.ndarray) -> np.ndarray:
         """A copy in the picture's shape, or for lines in the shape (2, H, W)."""
